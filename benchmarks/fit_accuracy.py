@@ -13,6 +13,7 @@ import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_mutual_info_score
 from threadpoolctl import threadpool_limits
 
@@ -27,12 +28,23 @@ from lsbm_lib import (
     read_graph,
     sample,
 )
-from lsbm_lib.arrays import Ints
+from lsbm_lib.arrays import Floats, Ints
 from lsbm_lib.detect.significance import LEVEL, random_wiring_test
 from lsbm_lib.io.lookup import find_vertices
 from lsbm_lib.io.objects import as_graph
 
-from .fit_families import WITH_GROUPS, WITHOUT_GROUPS, cut_noise, one_cloud, random_teams, tried
+from .fit_families import (
+    WITH_GROUPS,
+    WITHOUT_GROUPS,
+    cut_noise,
+    one_cloud,
+    one_trait,
+    random_teams,
+    roads,
+    table,
+    tried,
+    wired,
+)
 from .fit_graphs import block_graph, heavy_tailed, random_model
 
 Row = dict[str, object]
@@ -161,6 +173,37 @@ def small(rng: np.random.Generator) -> Iterator[Row]:
             200, 3, 0.5, seed=rng
         ),
     }
+    return _false_groups(kinds, rng)
+
+
+def continua(rng: np.random.Generator) -> Iterator[Row]:
+    """Vertices that are spread smoothly over a line or a space: five graphs of each kind."""
+
+    def in_a_plane(n: int, reach: float) -> pd.DataFrame:
+        places = rng.random((n, 2))
+        return table(wired(0.5 * np.exp(-cdist(places, places) / reach), rng))
+
+    def all_distances(dimension: int) -> Floats:
+        return cdist(points := rng.normal(size=(120, dimension)), points)
+
+    kinds: dict[str, Callable[[], object]] = {
+        "honeycomb, n = 510": lambda: nx.hexagonal_lattice_graph(15, 15),
+        "honeycomb, n = 178": lambda: nx.hexagonal_lattice_graph(8, 9),
+        "roads, n = 1500": lambda: roads(rng, 1500).data,
+        "roads, n = 400": lambda: roads(rng, 400).data,
+        "random geometric, mean degree 7": lambda: nx.random_geometric_graph(500, 0.068, seed=rng),
+        "ties fall off in a plane": lambda: in_a_plane(800, 0.05),
+        "ties fall off within 5% of a line": lambda: one_trait(rng, 600, 0.05).data,
+        "ties fall off within 25% of a line": lambda: one_trait(rng, 400, 0.25).data,
+        "distances in one cloud, 2 dimensions": lambda: all_distances(2),
+        "distances in one cloud, 5 dimensions": lambda: all_distances(5),
+    }
+    return _false_groups(kinds, rng)
+
+
+def _false_groups(
+    kinds: dict[str, Callable[[], object]], rng: np.random.Generator
+) -> Iterator[Row]:
     for name, draw in kinds.items():
         wrong = sum(fit(draw(), rng=rng).finding == "groups" for _ in range(5))
         yield {"graphs": name, "verdict `groups`": f"{wrong} of 5"}
@@ -225,7 +268,7 @@ def main() -> None:
         "parts",
         nargs="*",
         metavar="PART",
-        help="recovery, choice, power, level, families, small, real",
+        help="recovery, choice, power, level, families, small, continua, real",
     )
     parser.add_argument("--tasks", type=Path, metavar="FOLDER", help="more networks for 'real'")
     parser.add_argument("--directed", nargs="+", default=[], metavar="NAME", help="such tasks")
@@ -239,6 +282,7 @@ def main() -> None:
         "level": level,
         "families": lambda _: families(arguments.repeats),
         "small": small,
+        "continua": continua,
         "real": lambda rng: real(arguments.tasks, arguments.directed, arguments.repeats, rng),
     }
     if unknown := set(arguments.parts) - set(parts):

@@ -167,6 +167,13 @@ def one_trait(rng: Generator, n: int = 600, reach: float = 0.1) -> Case:
     return Case(table(wired(0.3 * np.exp(-np.abs(place[:, None] - place) / reach), rng)))
 
 
+def roads(rng: Generator, n: int = 800) -> Case:
+    """Towns are joined unless a third is nearer to both: few edges, and no short cycles."""
+    apart = distance.squareform(distance.pdist(rng.random((n, 2))))
+    detours = np.array([np.maximum(row, apart).min(axis=1) for row in apart])
+    return Case(table(np.argwhere(np.triu(apart <= detours, 1))))
+
+
 def only_biases(rng: Generator, users: int = 400, films: int = 200, density: float = 0.15) -> Case:
     """A rating is the user's generosity plus the film's quality: nobody has a taste."""
     user, film = np.nonzero(rng.random((users, films)) < density)

@@ -14,6 +14,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Signs: TypeAlias = NDArray[np.int8]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
+#: Less than this is rounding error. It also guards divisions and logarithms against 0.
+TINY = 1e-9
 # Loose enough for probabilities typed to seven digits, or held in single precision.
 _SUM_TOLERANCE = 1e-6
 

@@ -13,14 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints
+from ..arrays import TINY, Floats, Ints
 from ..compiled import kernel
 from ..graph import LabeledGraph
 from ..messages.half_edges import LOOKAHEAD, HalfEdges, half_edges
 from ..messages.simd import WIDTH, accumulate, aligned, clip, fill, load, prefetch, store
 
-#: Less than this is rounding error. It also guards divisions and logarithms against 0.
-TINY = 1e-9
 #: The most labels that the search tells apart. Twice a label, plus one, must fit in a byte.
 MAX_LABELS = 64
 # The starts that run side by side, and the most edges times starts in a whole search.

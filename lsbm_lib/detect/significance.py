@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import TINY, Floats
 from ..graph import LabeledGraph
 from ..messages.simd import WIDTH
-from .blind_search import TINY, Split, Tick, search, search_once, with_few_labels
+from .blind_search import Split, Tick, search, search_once, with_few_labels
 from .modularity import modular_split
 from .monte_carlo import sequential_p_value
 from .rewiring import agreement_changes, rewire

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import entr, gammaln
 
-from ..arrays import Floats, Ints
+from ..arrays import TINY, Floats, Ints
 from ..compiled import kernel
-from ..detect.blind_search import TINY
 
 #: The concentrations that empirical Bayes chooses among. The last stands for infinity.
 CONCENTRATIONS = np.append(0.5 * 4.0 ** np.arange(9), 1e8)

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from ..arrays import Ints
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Ints
 from ..graph import LabeledGraph
 from ..io.binning import bin_numbers
 from ..io.lookup import find_vertices

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..arrays import Floats
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Floats
 from .em import Solution
+from .evidence import sampling_error
 from .problem import Problem
 
 
@@ -31,9 +31,9 @@ def combine(runs: Sequence[Solution], problem: Problem) -> Consensus:
     is_faint = not problem.named and all(r.score < problem.head_start(r.counts) for r in runs)
     merits = np.maximum([run.likelihood if is_faint else run.score for run in runs], -1e300)
     top, best = merits.max(), runs[int(merits.argmax())]
-    # A log-likelihood ratio of mean S varies between samples by about √(2S), so the data hardly
-    # rank runs that are closer than that. They weigh e^(score/T), and one 2T behind has failed.
-    lags = (top - merits) / np.sqrt(1 + 2 * abs(top))
+    # The data hardly rank runs within a sampling error T of each other. They weigh e^(score/T),
+    # and one 2T behind has failed.
+    lags = (top - merits) / sampling_error(top)
     others = [i for i, run in enumerate(runs) if run is not best and run.is_split == best.is_split]
     good = [i for i in others if lags[i] < 2]
     matched = [runs[i].beliefs @ _matching(runs[i], best, problem.named) for i in good]

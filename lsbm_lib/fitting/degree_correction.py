@@ -23,9 +23,8 @@ from scipy import optimize, sparse
 from scipy.optimize import isotonic_regression
 from scipy.special import gammaln, lambertw
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import TINY, Bools, Floats, Ints
 from ..compiled import kernel
-from ..detect.blind_search import TINY
 from .affinities import CONCENTRATIONS, log_rising
 
 Activities: TypeAlias = Literal["per label", "shared", "absent"]
@@ -42,24 +41,24 @@ def gamma_shape(counts: Floats, means: Floats) -> float:
     return float(np.exp(optimize.minimize_scalar(loss, bounds=(-3, 9)).x))
 
 
-class Counts:
+class CountLaws:
     """The laws of the vertices' counts of edges. Vertices with equal counts share a *profile*.
 
     ``table`` has a row per profile and a column per channel. A profile has a side in ``sides``, and
-    so many ``members``.
+    ``rows`` gives each vertex's profile.
     """
 
-    def __init__(self, table: Floats, sides: Ints, members: Ints) -> None:
-        self.table, self.sides = table, sides
+    def __init__(self, table: Floats, sides: Ints, rows: Ints) -> None:
+        self.table, self.sides, self.rows, members = table, sides, rows, np.bincount(rows)
         # Weighted degrees are rounded up, since their laws are those of whole numbers.
         self.degrees = np.ceil(table.sum(axis=1) - 1e-3).astype(int)
         # The gamma function is needed only once for each distinct count in each column.
         columns = np.c_[table, table.sum(axis=1)]
-        rows, column = np.nonzero(columns)
-        distinct, which = np.unique_inverse(column + 1j * columns[rows, column])
+        row, column = np.nonzero(columns)
+        distinct, which = np.unique_inverse(column + 1j * columns[row, column])
         self._column, self._count = distinct.real.astype(np.intp), distinct.imag[:, None]
         signs = np.where(column < table.shape[1], 1.0, -1.0)
-        self._terms = sparse.csr_array((signs, (rows, which)), (len(table), len(distinct)))
+        self._terms = sparse.csr_array((signs, (row, which)), (len(table), len(distinct)))
 
         whole, profiles = members[:, None] * np.eye(2)[sides], np.arange(len(table))
         self._one_mix, self._one_degree = np.zeros((2, len(table), 1))
@@ -70,6 +69,10 @@ class Counts:
             # One Poisson law has one mode too, and costs less where it fits.
             poisson = self._degree_ratios(whole)[own, side]
             self._one_degree[own, 0] += poisson * (members[own] @ poisson > 0)
+
+    def members(self, beliefs: Floats) -> Floats:
+        """Each profile's expected vertices in each group."""
+        return _reweighted(beliefs, self.rows, np.zeros((len(self.table), beliefs.shape[1])))[0]
 
     def log_ratios(self, members: Floats, model: Activities) -> Floats | float:
         """What each profile's counts say for each group, under one model of the activities."""
@@ -135,14 +138,13 @@ def _continuum(degrees: Ints, members: Ints) -> Floats:
 class Priors:
     """``log_table`` has a row for each profile and a column for each group, and costs ``occam``.
 
-    ``rows`` gives each vertex's profile, and ``allowed`` the groups that a profile may be in.
-    ``models`` are those that the score chooses among.
+    ``allowed`` gives the groups that a profile may be in. The score chooses among the ``models``.
     """
 
     def __init__(
-        self, counts: Counts, rows: Ints, allowed: Bools, sides: Ints, models: Sequence[Activities]
+        self, laws: CountLaws, allowed: Bools, sides: Ints, models: Sequence[Activities]
     ) -> None:
-        self._counts, self.rows, self._allowed, self._models = counts, rows, allowed, models
+        self._laws, self.rows, self._allowed, self._models = laws, laws.rows, allowed, models
         self._same_side = sides[:, None] == sides
         self.log_table: Floats = np.empty(0)
         self.activities: Activities = "per label"
@@ -152,21 +154,21 @@ class Priors:
 
         A vertex counts ``certainty`` times.
         """
-        members = _reweighted(beliefs, self.rows, np.zeros(self._allowed.shape))[0]
+        members = self._laws.members(beliefs)
         sizes = members.sum(axis=0)
         on_side, n_groups = self._same_side @ sizes, self._same_side.sum(axis=1)
         log_sizes = np.log((sizes + 1) / (on_side + n_groups))
         plain = np.where(self._allowed, log_sizes, -np.inf)
         used = np.where(self._allowed, self.log_table if len(self.log_table) else plain, np.inf)
-        fits, lone = dict[Activities, tuple[float, Floats, float]](), self._counts.degrees == 0
+        fits, lone = dict[Activities, tuple[float, Floats, float]](), self._laws.degrees == 0
         log_allowed = np.logaddexp.reduce(plain[lone], axis=1)[:, None]
         for model in [self.activities] if keep_model else self._models:
-            free = (self._counts.table.shape[1] - (model == "shared")) * (model != "per label")
+            free = (self._laws.table.shape[1] - (model == "shared")) * (model != "per label")
             free, own = free * (1 - 1 / n_groups).sum(), members
             # EM, with the edges' evidence held fixed: each belief over the prior that it used.
             # It needs about 1/q steps, since the share 1 − q of the information is missing.
             for _ in range(round(1 / certainty) if free else 1):
-                table = plain + self._counts.log_ratios(own, model)
+                table = plain + self._laws.log_ratios(own, model)
                 # Files seldom list isolated vertices, so their number is no evidence.
                 table[lone] -= np.logaddexp.reduce(table[lone], axis=1)[:, None] - log_allowed
                 own, log_likelihood = _reweighted(beliefs, self.rows, table - used)
@@ -195,12 +197,14 @@ def _reweighted(beliefs: Floats, rows: Ints, log_ratios: Floats) -> tuple[Floats
 
 @kernel(error_model="numpy")
 def _add_members(beliefs: Floats, rows: Ints, ratios: Floats, members: Floats) -> float:
-    gain = 0.0
+    gain, product = 0.0, 1.0
     for vertex, row in enumerate(rows):
         total = 1e-300
         for group in range(ratios.shape[1]):
             total += beliefs[vertex, group] * ratios[row, group]
         for group in range(ratios.shape[1]):
             members[row, group] += beliefs[vertex, group] * ratios[row, group] / total
-        gain += math.log(total)
-    return gain
+        # To save logarithms, the factors are multiplied until the next one could underflow.
+        if (product := product * total) < 1e-7:
+            gain, product = gain + math.log(product), 1.0
+    return gain + math.log(product)

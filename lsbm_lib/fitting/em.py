@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Floats, Ints
 from ..messages.propagation import Propagation
+from .affinities import Smoother
 from .degree_correction import Activities
 from .problem import Problem
 
@@ -67,11 +67,13 @@ def run_em(
     rounds: int,
     pairs: Floats | None = None,
     precision: float = 0.0,
+    goal: float = -np.inf,
 ) -> Solution:
     """Improve the beliefs ``start``. The first parameters come from ``pairs``, or from them.
 
     The run ends once a round changes the score by less than the share ``precision``, or by much
-    less than the ½ by which a log-likelihood varies by chance.
+    less than the ½ by which a log-likelihood varies by chance. It is given up if one more such
+    change would leave the likelihood under ``goal``.
     """
     k, incidence = len(sides), problem.categories.incidence
     start[problem.known_vertices] = np.eye(k)[problem.known_groups]
@@ -81,7 +83,8 @@ def run_em(
         beliefs = np.eye(k, dtype=np.float32)[groups := start.argmax(axis=1)]
         pairs = problem.count_pairs(groups, k)
     state = Propagation(problem.layout, problem.activities, start)
-    priors, smoother = problem.priors(sides), problem.smoother(k)
+    priors, tree = problem.priors(sides), problem.categories.ancestors
+    smoother = Smoother(k, tree, problem.channels, problem.oriented, int(problem.wiring_given))
     score = likelihood = -np.inf
     head_start = problem.head_start(tuple(np.bincount(sides)))
     damping, converged = 0.0, False
@@ -110,7 +113,8 @@ def run_em(
             if state.change > _OSCILLATING:
                 score, likelihood, damping = -np.inf, -np.inf, 0.5
                 continue
-            if converged := bool(abs(score - previous) < flat + precision * abs(score)):
+            converged = bool(abs(drift := score - previous) < flat + precision * abs(score))
+            if converged or likelihood + max(drift, 0) < goal:
                 break
     scored = score, likelihood, converged
     cavities, prior = state.messages(problem.held_out_slots), (priors.activities, priors.log_table)

@@ -12,3 +12,8 @@ def decisive_margin(error: float) -> float:
     At z standard errors its log-likelihood ratio is z²/2, so z is about 3.2.
     """
     return math.sqrt(2 * DECISIVE) * error
+
+
+def sampling_error(score: float) -> float:
+    """A log-likelihood ratio of mean S varies between samples by about √(2S), or by 1 near 0."""
+    return math.sqrt(1 + 2 * abs(score))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,7 @@ from ..arrays import Floats, Ints, Seed, as_count
 from ..detect.blind_search import Tick, search
 from ..detect.significance import LEVEL, WiringTest, random_wiring_test
 from ..graph import LabeledGraph
-from ..io.lookup import find_vertices
 from ..io.objects import as_graph
-from ..io.wording import quote
 from ..partition import likeliest
 from ..randomness import independent_stream
 from ..reconstruct.belief_propagation import is_forest
@@ -24,9 +23,9 @@ from . import verdict
 from .categories import find_categories
 from .consensus import Consensus
 from .em import Solution
-from .evidence import DECISIVE
 from .gaps import counts_have_gap, separated_level
 from .hierarchy import Hierarchy
+from .known import Known, find_known, with_unnamed
 from .limits import SEARCHED_GROUPS, check_size
 from .problem import Problem
 from .proposals import proposals
@@ -34,6 +33,7 @@ from .restarts import first_solution, search_groups
 from .result import Fit, fit_at_level, per_side
 from .split_merge import SplitMerge, Wanted
 from .stacking import stack
+from .summary import wants_more
 
 
 def fit(
@@ -88,27 +88,26 @@ def fit(
                 "or read the graph with `directed=False` or with `two_sided=False`"
             )
         graph = graph.replace(directed=False)
-    numbers, names = _known_groups(graph, {} if known is None else dict(known))
+    numbers, names = find_known(graph, {} if known is None else dict(known))
     side_of = dict(zip(numbers.values(), graph.vertex_sides[list(numbers)].tolist(), strict=True))
     named = np.bincount([*side_of.values()], minlength=1 + (graph.sides is not None)).tolist()
     wanted = _wanted(groups, named)
     check_size(graph, max(count or 2 for count in wanted))
     rng = independent_stream(rng)
     if graph.m < 2:
-        return _without_edges(graph, wanted, numbers, names)
+        return _without_edges(graph, wanted, (numbers, names))
     bar = tqdm(desc="Fitting", unit=" sweeps", delay=1, leave=False, disable=not progress)
     # BLAS threads would make the last digits, and so the path of a search, depend on the machine.
     with threadpool_limits(1), bar:
         test = random_wiring_test(graph, independent_stream(0), bar.update)
+        blind = cache(lambda: _fit(graph, test, (None,) * len(named), ({}, ()), bar.update, rng))
         if any(count is None and k > 1 for count, k in zip(wanted, named, strict=True)):
-            blind = _fit(graph, test, wanted, {}, (), bar.update, rng)
-            wanted = _with_unnamed(blind, wanted, list(numbers), named)
-        result = _fit(graph, test, wanted, numbers, names, bar.update, rng)
-        if result.rival != "walks" or None in wanted:
+            wanted = with_unnamed(blind(), wanted, list(numbers), named)
+        result = _fit(graph, test, wanted, (numbers, names), bar.update, rng)
+        if result.has_gap or not any(wanted) or not (result.rival or wants_more(result)):
             return result
-        # Walks may only stand in for finer groups than were asked for, so those get the last word.
-        finer = _fit(graph, test, (None,) * len(wanted), {}, (), bar.update, rng)
-        return result if finer.rival else replace(result, finding=finer.finding, rival=None)
+        # With too few groups, walks can stand in for the finer ones, and slices look like groups.
+        return replace(result, finding=blind().finding, rival=blind().rival)
 
 
 def _problems(
@@ -132,18 +131,13 @@ def _problems(
 
 
 def _fit(
-    graph: LabeledGraph,
-    test: WiringTest,
-    wanted: Wanted,
-    known: Mapping[int, int],
-    names: tuple[Hashable, ...],
-    tick: Tick,
-    rng: Generator,
+    graph: LabeledGraph, test: WiringTest, wanted: Wanted, known: Known, tick: Tick, rng: Generator
 ) -> Fit:
     """Search for the finest groups, judge them against their rivals, and choose a level."""
     # The prior odds for groups against random wiring are 20 if the test rejects, and else 1/20.
     prior = np.log(LEVEL) * (-1 if test.p_value < LEVEL else 1)
-    for problem in _problems(graph, known, prior, tick, rng):
+    numbers, names = known
+    for problem in _problems(graph, numbers, prior, tick, rng):
         found = [split.reordered(problem.order) for split in test.splits]
         consensus, scores, runs = search_groups(problem, wanted, found, rng)
         if consensus.best.is_split and consensus.best.score > 0:
@@ -160,8 +154,8 @@ def _fit(
     if max(shown) > 1:
         # A walk follows each category of edge as far as that tends to stay within groups.
         stays = np.einsum("crr->c", best.table) / best.table.sum(axis=(1, 2))
-        weights = (problem.categories.incidence @ stays)[problem.categories.kinds]
-        k, is_gap = separated_level(graph, weights, hierarchy) if len(shown) == 1 else (0, False)
+        stays = problem.categories.incidence @ stays
+        k, is_gap = separated_level(graph, stays[problem.categories.kinds], hierarchy)
         chosen = verdict.choose_level(hierarchy, held_out, k)
         shown = tuple(asked or count for asked, count in zip(wanted, chosen, strict=True))
         # Hubs can share only one edge, which raises the wiring's score but predicts nothing.
@@ -169,7 +163,7 @@ def _fit(
         # Without a cycle, no edge confirms what another says.
         if odds > max(prior, 0) and (sound or finding != "none") and not is_forest(graph):
             has_gap = is_gap or counts_have_gap(best, problem, scores)
-            rival = None if has_gap else verdict.best_rival(held_out)
+            rival = None if has_gap else verdict.best_rival(held_out, best, scores, stays)
             finding = "unstable" if rival else "groups"
     levels = hierarchy.stable_levels()
     if finding == "none" and not names:
@@ -219,49 +213,6 @@ def _hierarchy(
     return Hierarchy.of(problem.graph, table, beliefs, sides, names, members, pairs), cavities
 
 
-def _with_unnamed(blind: Fit, wanted: Wanted, known: list[int], named: list[int]) -> Wanted:
-    """On each side with several named groups, want those and the groups that the names missed.
-
-    A group of the ``blind`` fit was missed if it holds no known vertex, although it is half as
-    large as a named group on average, or so large that having none is decisive.
-    """
-    counts, told = list(wanted), np.bincount(blind.groups[known], minlength=blind.n_groups)
-    for side in (side for side, k in enumerate(named) if k > 1 and wanted[side] is None):
-        sizes, seen = (np.compress(blind.group_sides == side, x) for x in (blind.group_sizes, told))
-        least = sizes[seen > 0].sum() / max(2 * named[side], seen.sum() / DECISIVE)
-        counts[side] = named[side] + int((sizes[seen == 0] > least).sum())
-    return tuple(counts)
-
-
-def _known_groups(
-    graph: LabeledGraph, known: Mapping[Hashable, Hashable]
-) -> tuple[dict[int, int], tuple[Hashable, ...]]:
-    """Group numbers by vertex number, and each such group's name. Sides never share a group."""
-    if not known:
-        return {}, ()
-    own = set(graph.node_names or ())
-    has_side = [isinstance(key, tuple) and len(key) == 2 and key not in own for key in known]
-    located: list[Any] = [
-        key if sided else (-1, key) for key, sided in zip(known, has_side, strict=True)
-    ]
-    side_of = {name: side for side, name in enumerate(graph.side_names or ())}
-    sides = [side_of.get(side, side) for side, _ in located]
-    vertices = find_vertices(graph, [name for _, name in located], sides).tolist()
-    numbers: dict[tuple[int, Hashable], int] = {}
-    by_vertex: dict[int, int] = {}
-    for vertex, (key, name) in zip(vertices, known.items(), strict=True):
-        if vertex < 0:
-            problem = "is not a vertex" if vertex == -1 else "is on both sides: give (side, name)"
-            raise ValueError(f"known holds {quote(str(key))}, which {problem}")
-        if name is None or name != name:
-            raise ValueError(f"known gives {quote(str(key))} no group: leave that vertex out")
-        side = 0 if graph.sides is None else int(graph.sides[vertex])
-        number = numbers.setdefault((side, name), len(numbers))
-        if by_vertex.setdefault(vertex, number) != number:
-            raise ValueError(f"known gives {quote(str(key))} a second group")
-    return by_vertex, tuple(name for _, name in numbers)
-
-
 def _wanted(groups: Any, named: list[int]) -> Wanted:
     asked, most = per_side(groups, len(named)), SEARCHED_GROUPS
     wanted = tuple(k if k is None else as_count(k, "groups", least=1, most=most) for k in asked)
@@ -294,10 +245,9 @@ def _joining(beliefs: Floats, best: Solution, wanted: Wanted, named: int) -> Flo
     return np.eye(stays.sum())[np.where(stays, np.cumsum(stays) - 1, confusion.argmax(axis=1))]
 
 
-def _without_edges(
-    graph: LabeledGraph, wanted: Wanted, known: Mapping[int, int], names: tuple[Hashable, ...]
-) -> Fit:
+def _without_edges(graph: LabeledGraph, wanted: Wanted, given: Known) -> Fit:
     """The answer for a graph with fewer than two edges, which has nothing to learn from."""
+    known, names = given
     listed = [*{group: int(graph.vertex_sides[u]) for u, group in known.items()}.values()]
     for side, count in enumerate(wanted):
         listed += [side] * ((count or 1) - listed.count(side))

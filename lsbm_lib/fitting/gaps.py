@@ -1,26 +1,24 @@
 """Gaps between groups, which slices of a continuum do not have: in the wiring, or in the counts."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from scipy import linalg, sparse
 from scipy.cluster.vq import vq
 from scipy.special import logsumexp, softmax
 
-from ..arrays import Floats
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Floats
 from ..graph import LabeledGraph
 from ..randomness import independent_stream
 from .em import Solution, squared_correlations
 from .evidence import DECISIVE
-from .hierarchy import Counts, Hierarchy
+from .hierarchy import Hierarchy, Scores
 from .problem import Problem
 
-# The share of a variance from which groups are clumps. A line that is cut in two explains
-# 8/π² ≈ 0.81 of its slowest mode and 3/4 of a uniform trait, and other continua explain less.
+# The share that counts as nearly all. It must exceed what a continuum gives: a line that is cut in
+# two explains 8/π² ≈ 0.81 of its slowest mode and 3/4 of a uniform trait, and others explain less.
 _SEPARATED = 0.85
-# A level whose largest group has this share of the edges leaves the graph as good as whole.
-_DOMINANT = 0.8
+# The mean squared step from which edges jump: between the 1.5 of three slices of a line, which more
+# slices lower, and the 4 that edges give at least if they land at random.
+_JUMP = 2.25
 
 
 def separated_level(graph: LabeledGraph, weights: Floats, hierarchy: Hierarchy) -> tuple[int, bool]:
@@ -30,9 +28,17 @@ def separated_level(graph: LabeledGraph, weights: Floats, hierarchy: Hierarchy) 
     and Kahan), where those of a continuum keep varying. So k is the level whose clusters explain
     most of those modes' variance beyond what a continuum's would. The clusters are those of
     spectral clustering, after a step of Lloyd's k-means from that level.
+
+    Chance leaves bottlenecks in a continuum too, in two ways. Points fall unevenly, so that a share
+    over n of them varies by up to 1/(2√n). And a border may happen to have few edges. What is left
+    unexplained is in proportion to those x edges, so a line would have had x/ρ, where ρ is what is
+    left over the line's 1 − 8/π². Poisson's z = (x/ρ − x)/√(x/ρ) must be decisive.
     """
+    # Groups that are in doubt along every split cannot be far apart.
+    if hierarchy.sides.any() or squared_correlations(hierarchy.probabilities)[-2] < _SEPARATED:
+        return 0, False
     roots, points = _slow_modes(graph, weights, finest := hierarchy.probabilities)
-    best = 0.0, 0
+    best = 0.0, 0, False
     for k in range(max(len(hierarchy.names), 2), finest.shape[1] + 1):
         clusters = (finest @ hierarchy.joining((k,))).argmax(axis=1)
         for _ in range(2):
@@ -40,12 +46,16 @@ def separated_level(graph: LabeledGraph, weights: Floats, hierarchy: Hierarchy) 
             centres = members.T @ points[:, :k] / volumes[:, None]
             clusters = vq(points[:, :k], centres)[0]
         # Each mode has variance 1, and the first is constant.
-        surplus = volumes @ (centres**2).sum(axis=1) - 1 - _SEPARATED * (k - 1)
+        share = (volumes @ (centres**2).sum(axis=1) - 1) / (k - 1)
+        ratio = (1 - share) / (1 - 8 / np.pi**2)
+        border = 1 + 2 * np.not_equal(*clusters[graph.edges.T]).sum() / k
+        is_decisive = (1 - ratio) ** 2 * border > 2 * DECISIVE * ratio
+        is_gap = bool(is_decisive and share > _SEPARATED + 0.5 / np.sqrt(graph.n))
         # A clique that hangs by a thread makes a gap too, but says nothing of the other vertices.
-        best = max(best, (surplus, k if volumes.max() < _DOMINANT * volumes.sum() else 0))
-    surplus, k = best
-    # Points that fall at random leave bottlenecks. A share over n of them varies by up to 1/(2√n).
-    return k, bool(k and surplus / (k - 1) > 0.5 / np.sqrt(graph.n))
+        is_whole = volumes.max() > _SEPARATED * volumes.sum()
+        surplus = (share - _SEPARATED) * (k - 1)
+        best = max(best, (surplus, 0, False) if is_whole else (surplus, k, is_gap))
+    return best[1:]
 
 
 def _slow_modes(graph: LabeledGraph, weights: Floats, beliefs: Floats) -> tuple[Floats, Floats]:
@@ -64,7 +74,20 @@ def _slow_modes(graph: LabeledGraph, weights: Floats, beliefs: Floats) -> tuple[
     return roots, modes @ np.linalg.eigh(modes.T @ (matrix @ modes))[1][:, ::-1] / roots
 
 
-def counts_have_gap(solution: Solution, problem: Problem, scores: Mapping[Counts, float]) -> bool:
+def are_slices(table: Floats) -> bool:
+    """Whether the edges in this ``table`` pass between groups in small steps, as in a continuum.
+
+    Let f be the slowest mode of a random walk on the groups, of variance 1, and Δ its change along
+    an edge. The mean squared step is E[Δ⁴]/E[Δ²]. If the edges that leave a group land at random,
+    that is 3 + E[f⁴] ≥ 4, however rare they are. In a diffusion it tends to 0 (Lindeberg).
+    """
+    table = table + table.T + TINY
+    mode = linalg.eigh(table, np.diag(table.sum(axis=1) / table.sum()))[1][:, -2]
+    squares = (mode[:, None] - mode) ** 2
+    return bool((table * squares**2).sum() < _JUMP * (table * squares).sum())
+
+
+def counts_have_gap(solution: Solution, problem: Problem, scores: Scores) -> bool:
     """Whether the vertices' counts of edges come in clumps, which tell their groups by themselves.
 
     The clumps must be decisively likelier than a continuum, and on some side the counts alone must

@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Floats, Ints
 from ..graph import LabeledGraph
 
 #: The number of groups on each side.
 Counts: TypeAlias = tuple[int, ...]
+#: The best score seen for each number of groups.
+Scores: TypeAlias = dict[Counts, float]
 
 
 @dataclass(frozen=True, eq=False)

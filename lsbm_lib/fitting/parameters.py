@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import TINY, Floats, Ints
 from ..block_model import BlockModel
-from ..detect.blind_search import TINY
 from ..graph import LabeledGraph
 from .evidence import decisive_margin
 

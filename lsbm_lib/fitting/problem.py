@@ -15,9 +15,8 @@ from ..messages.propagation import Activities
 from ..messages.simd import WIDTH
 from ..randomness import independent_stream
 from . import degree_correction
-from .affinities import Smoother
 from .categories import Categories
-from .degree_correction import Counts, Priors
+from .degree_correction import CountLaws, Priors
 from .walks import held_out_edges
 
 
@@ -87,17 +86,15 @@ class Problem:
         self._known_by_chance = float(np.log(told / on_side).sum())
         # On two sides, a vertex's counts need no separate channels for tails and heads.
         self._to_counts = per_end if sides is None else np.tile(in_channel, (2, 1))
-        self._find_profiles(by_kind)
 
-    def _find_profiles(self, by_kind: sparse.csr_array) -> None:
-        """Vertices with the same side, degrees and known group share a prior."""
+        # Vertices with the same side, degrees and known group share a prior.
         keys = self.sides.astype(float)
         keys[self.known_vertices] = 2 + self.known_groups
         # Almost surely, only equal rows have equal products with a random vector.
         keys += self.degrees @ independent_stream(0).random(self.degrees.shape[1])
-        _, examples, profiles, members = np.unique_all(keys)
-        self.profiles = profiles.astype(np.uint32)
-        self.counts = Counts(by_kind[examples] @ self._to_counts, self.sides[examples], members)
+        _, examples, profiles, _ = np.unique_all(keys)
+        self.profiles, table = profiles.astype(np.uint32), by_kind[examples] @ self._to_counts
+        self.laws = CountLaws(table, self.sides[examples], self.profiles)
 
     def head_start(self, counts: tuple[int, ...]) -> float:
         """What the score of so many groups gets beyond the edges' Bayes factor.
@@ -108,28 +105,19 @@ class Problem:
 
     def priors(self, group_sides: Ints) -> Priors:
         """The vertices' part of the M-step, for groups on these sides."""
-        allowed = self.counts.sides[:, None] == group_sides
+        allowed = self.laws.sides[:, None] == group_sides
         allowed[self.profiles[self.known_vertices]] = np.eye(len(group_sides))[self.known_groups]
         models = get_args(degree_correction.Activities)[: 1 if self.wiring_given else None]
-        return Priors(self.counts, self.profiles, allowed, group_sides, models)
+        return Priors(self.laws, allowed, group_sides, models)
 
     def without_own_edges(self, solution: Any) -> Floats:
         """The cavity beliefs of the held-out edges' ends, whose priors no longer count the edge."""
-        own_slots, counts = self.held_out_slots[::-1].ravel(), self.counts
+        own_slots, cavities = self.held_out_slots[::-1].ravel(), solution.cavities.astype(float)
         rows = self.profiles[np.searchsorted(self.layout.indptr, own_slots, side="right") - 1]
-        members = np.zeros((len(counts.table), len(solution.sides)))
-        np.add.at(members, self.profiles, solution.beliefs)
+        members = self.laws.members(solution.beliefs)
         edges = self._to_counts[self.layout.weights[own_slots]]
-        logs = counts.log_edge_ratios(members, solution.activities, rows, edges)
-        logs = np.log(solution.cavities.astype(float) + 1e-300) - logs.reshape(
-            solution.cavities.shape
-        )
-        return softmax(logs, axis=2)
-
-    def smoother(self, k: int) -> Smoother:
-        """The edges' part of the M-step, for k groups."""
-        tree = self.categories.ancestors
-        return Smoother(k, tree, self.channels, self.oriented, int(self.wiring_given))
+        logs = self.laws.log_edge_ratios(members, solution.activities, rows, edges)
+        return softmax(np.log(cavities + 1e-300) - logs.reshape(cavities.shape), axis=2)
 
     def in_graph_order(self, rows: Floats | Ints) -> Any:
         """Undo the renumbering, for an array with a row per vertex."""

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeAlias
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from ..arrays import Floats, Ints
@@ -18,17 +19,17 @@ from ..graph import LabeledGraph
 from ..messages.simd import WIDTH
 from .problem import Problem
 
-Proposal: TypeAlias = Callable[[Ints, np.random.Generator], Floats]
+Proposal: TypeAlias = Callable[[Ints, Generator], Floats]
 
 
 def proposals(problem: Problem, found: Sequence[Split], first: int) -> list[Proposal]:
     """In a cycle, from number ``first``. ``found`` are the strongest splits of the whole graph."""
     graph, guesses = problem.undirected, [split.weights for split in found]
 
-    def by_search(block: LabeledGraph, rng: np.random.Generator) -> Floats:
+    def by_search(block: LabeledGraph, rng: Generator) -> Floats:
         return search_once(block, WIDTH, 1, rng, lambda: None, guesses)[0].scores
 
-    def by_modularity(block: LabeledGraph, rng: np.random.Generator) -> Floats:
+    def by_modularity(block: LabeledGraph, rng: Generator) -> Floats:
         return modular_split(block, rng, by_value=True).scores
 
     ways: list[Proposal] = [
@@ -43,7 +44,7 @@ def proposals(problem: Problem, found: Sequence[Split], first: int) -> list[Prop
     return [ways[(first + step) % len(ways)] for step in range(len(ways))]
 
 
-def _across_groups(found: Sequence[Split], groups: Ints, rng: np.random.Generator) -> Floats:
+def _across_groups(found: Sequence[Split], groups: Ints, rng: Generator) -> Floats:
     """The split of the whole graph that the groups explain least, weighed by its strength."""
     sizes = np.maximum(np.bincount(groups), 1)
 
@@ -55,10 +56,7 @@ def _across_groups(found: Sequence[Split], groups: Ints, rng: np.random.Generato
 
 
 def _inside_groups(
-    graph: LabeledGraph,
-    split: Callable[[LabeledGraph, np.random.Generator], Floats],
-    groups: Ints,
-    rng: np.random.Generator,
+    graph: LabeledGraph, split: Callable[..., Floats], groups: Ints, rng: Generator
 ) -> Floats:
     """Split the subgraph of each group. On two sides a group has none, so it takes a partner."""
     if graph.sides is not None:
@@ -83,7 +81,7 @@ def _inside_groups(
     return scores
 
 
-def _by_mixes(problem: Problem, groups: Ints, rng: np.random.Generator) -> Floats:
+def _by_mixes(problem: Problem, groups: Ints, rng: Generator) -> Floats:
     """Splits by the mix of a vertex's edges, repeated until each channel could have a group.
 
     The answers of a crowd make a clump for each, which beat a continuum only all together.
@@ -96,9 +94,7 @@ def _by_mixes(problem: Problem, groups: Ints, rng: np.random.Generator) -> Float
     return np.array(rows)
 
 
-def _by_neighbours(
-    problem: Problem, exposures: Floats, groups: Ints, rng: np.random.Generator
-) -> Floats:
+def _by_neighbours(problem: Problem, exposures: Floats, groups: Ints, rng: Generator) -> Floats:
     """In each group, the first principal component of the edges by category and far group.
 
     Counts are taken as Pearson residuals: from the group's mean per unit of ``exposures``. That is
@@ -131,7 +127,7 @@ def _two_means_cut(values: Floats) -> float:
     return float(ordered[between.argmax() :][:2].mean()) if len(between) else 0.0
 
 
-def _around_cycles(problem: Problem, groups: Ints, rng: np.random.Generator) -> Floats:
+def _around_cycles(problem: Problem, groups: Ints, rng: Generator) -> Floats:
     """Groups that edges run around in a cycle, which no split in two can show.
 
     Non-backtracking walks that gain the phase i along an edge, and −i against it, place the groups

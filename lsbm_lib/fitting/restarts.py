@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import Generator
 
-from ..arrays import Floats
-from ..detect.blind_search import TINY, Split
+from ..arrays import TINY, Floats
+from ..detect.blind_search import Split
 from .consensus import Consensus, combine
 from .em import FINAL_ROUNDS, Solution, run_em
 from .evidence import DECISIVE
+from .hierarchy import Scores
 from .limits import most_groups
 from .problem import Problem
 from .proposals import Proposal, proposals
@@ -24,13 +26,13 @@ _SMALL = 0.1
 
 
 def search_groups(
-    problem: Problem, wanted: Wanted, found: Sequence[Split], rng: np.random.Generator
-) -> tuple[Consensus, dict[tuple[int, ...], float], int]:
+    problem: Problem, wanted: Wanted, found: Sequence[Split], rng: Generator
+) -> tuple[Consensus, Scores, int]:
     """The consensus of several runs, the best score by count of groups, and the number of runs.
 
     They start from the splits ``found`` in the whole graph.
     """
-    runs, scores, before = list[Solution](), dict[tuple[int, ...], float](), problem.work
+    runs, scores, before = list[Solution](), Scores(), problem.work
     for turn, stream in enumerate(rng.spawn(_MOST_RUNS)):
         search = SplitMerge(problem, wanted, first_solution(problem, stream))
         search.run(ways := proposals(problem, found, turn), stream)
@@ -40,14 +42,15 @@ def search_groups(
         consensus = combine(runs, problem)
         # With too few groups there are many good answers, and two runs may agree by luck.
         is_best = max(scores.values()) < consensus.best.score + DECISIVE
-        agreed = is_best and consensus.runs > 1 and consensus.agreement > 0.9
+        is_confirmed = consensus.runs > 1 or not consensus.best.is_split
+        agreed = is_best and is_confirmed and consensus.agreement > 0.9
         if (problem.work - before) * (1 + 1 / len(runs)) > _BUDGET / (10 if agreed else 1):
             break
     scores[consensus.best.counts] = consensus.best.score
     return consensus, dict(sorted(scores.items())), len(runs)
 
 
-def first_solution(problem: Problem, rng: np.random.Generator) -> Solution:
+def first_solution(problem: Problem, rng: Generator) -> Solution:
     """The known groups, spread along the edges, and one group for each side that has none."""
     sides = np.zeros(problem.named, dtype=np.intp)
     sides[problem.known_groups] = problem.sides[problem.known_vertices]
@@ -58,7 +61,7 @@ def first_solution(problem: Problem, rng: np.random.Generator) -> Solution:
     return run_em(problem, start / start.sum(axis=1, keepdims=True), sides, FINAL_ROUNDS)
 
 
-def _pagerank(problem: Problem, rng: np.random.Generator) -> Floats:
+def _pagerank(problem: Problem, rng: Generator) -> Floats:
     """Personalised PageRank from each known group, as if every edge spoke for a common group."""
     graph = problem.graph
     matrix = graph.weighted_adjacency(np.ones(graph.n_labels))
@@ -72,7 +75,7 @@ def _pagerank(problem: Problem, rng: np.random.Generator) -> Floats:
 
 
 def _beyond_small_groups(
-    search: SplitMerge, ways: Sequence[Proposal], rng: np.random.Generator
+    search: SplitMerge, ways: Sequence[Proposal], rng: Generator
 ) -> SplitMerge:
     """Keep a few tightly knit vertices from using up one of the groups that were asked for.
 

@@ -5,9 +5,9 @@ from itertools import cycle
 from typing import TypeAlias
 
 import numpy as np
+from numpy.random import Generator
 
-from ..arrays import Floats, Ints
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Floats, Ints
 from ..messages.simd import WIDTH
 from .affinities import merge_losses, pooled_entropy
 from .em import FINAL_ROUNDS, Solution, run_em
@@ -19,9 +19,10 @@ from .proposals import Proposal
 #: The number of groups wanted on each side, or ``None`` where the score decides.
 Wanted: TypeAlias = tuple[int | None, ...]
 
-# Rounds of EM after a split. A merger starts nearer to its fixed point, and gets a third of them.
+# The most rounds of EM after a split or a merger.
 _TRIAL_ROUNDS = 6
-# Trials settle to this share of the score. Ten times as much, and at least 1, is progress.
+# A split settles to this share of the score. Ten times as much, and at least 1, is progress. A
+# merger starts nearer to its fixed point, and settles only to that.
 _PRECISION = 0.001
 
 
@@ -31,23 +32,24 @@ class SplitMerge:
     def __init__(self, problem: Problem, wanted: Wanted, start: Solution) -> None:
         self.problem, self.wanted, self.best = problem, wanted, start
         self.scores = {start.counts: start.score}
-        self._best_split: Solution | None = None
+        self._best_split = start._replace(score=-np.inf)
         self._most = most_groups(problem.graph)
 
-    def run(self, proposals: Sequence[Proposal], rng: np.random.Generator) -> Solution:
+    def run(self, proposals: Sequence[Proposal], rng: Generator) -> Solution:
         """Improve the start by splits and mergers, and let the result settle."""
         start = self.best
         self._try(proposals, lambda: self.best, rng)
         # Two faint groups can lose to one, and yet be the way to three.
-        if not self.best.is_split and self._best_split:
-            self._try(proposals, lambda: self._best_split or start, rng)
+        if not self.best.is_split and self._best_split.score > start.score - DECISIVE:
+            self._try(proposals, lambda: self._best_split, rng)
         if (best := self.best) is not start:
-            self.best = run_em(self.problem, best.beliefs, best.sides, FINAL_ROUNDS, best.pairs)
-            self.scores[best.counts] = self.best.score
+            best = run_em(self.problem, best.beliefs, best.sides, FINAL_ROUNDS, best.pairs)
+            # On a large graph, noise in a trial's score can exceed what its groups cost.
+            self.scores[best.counts], self.best = best.score, max(best, start, key=self._merit)
         return self.best
 
     def _try(
-        self, proposals: Sequence[Proposal], base: Callable[[], Solution], rng: np.random.Generator
+        self, proposals: Sequence[Proposal], base: Callable[[], Solution], rng: Generator
     ) -> None:
         """Split ``base()`` by each proposal in turn, until none of them improves on it."""
         failures = 0
@@ -88,11 +90,10 @@ class SplitMerge:
             bonus = DECISIVE * (self.problem.named > 1)
             if self._merit(solution) > self._merit(self.best, bonus):
                 self.best = solution
-            if solution.is_split:
-                rivals = solution, self._best_split or solution
-                self._best_split = max(rivals, key=lambda rival: rival.score)
+            if solution.is_split and solution.score > self._best_split.score:
+                self._best_split = solution
 
-    def _split(self, solution: Solution, proposal: Proposal, rng: np.random.Generator) -> Solution:
+    def _split(self, solution: Solution, proposal: Proposal, rng: Generator) -> Solution:
         """Split the groups whose halves would lose most by a merger, and run EM from there."""
         problem, beliefs, sides = self.problem, solution.beliefs, solution.sides
         for scores in np.atleast_2d(proposal(beliefs.argmax(axis=1), rng)):
@@ -106,7 +107,7 @@ class SplitMerge:
             moved = beliefs[:, chosen] * (0.5 + 0.45 * scores[:, None]).astype(np.float32)
             beliefs, sides = np.hstack([beliefs, moved]), np.r_[sides, sides[chosen]]
             beliefs[:, chosen] -= moved
-        return run_em(problem, beliefs, sides, _TRIAL_ROUNDS, None, _PRECISION)
+        return run_em(problem, beliefs, sides, _TRIAL_ROUNDS, None, _PRECISION, solution.likelihood)
 
     def _descend(self, solution: Solution) -> None:
         """Merge while there are too many groups, and then until the score has twice not risen."""
@@ -116,7 +117,7 @@ class SplitMerge:
             is_forced = (self._surplus(solution) > 0).any()
             misses = 0 if solution.score > peak or is_forced else misses + 1
             peak = max(peak, solution.score)
-            if misses == 2 or (previous and self._is_hopeless(previous, solution, goal)):
+            if misses == 2 or self._is_hopeless(previous, solution, goal):
                 return
             mergers = self._mergers(solution)
             # One group on each side is where the search began.
@@ -124,13 +125,16 @@ class SplitMerge:
                 return
             previous, solution = solution, merge(self.problem, solution, mergers)
 
-    def _is_hopeless(self, previous: Solution, solution: Solution, goal: Solution) -> bool:
+    def _is_hopeless(self, previous: Solution | None, solution: Solution, goal: Solution) -> bool:
         """Whether merging on at this rate would not beat ``goal``, whose neighbours have scores."""
         k, now = len(goal.sides), len(solution.sides)
         seen = {sum(counts) for counts in self.scores} | {len(self.wanted) - 1}
         needed = {k - 1, k + 1} if None in self.wanted else {k + 1}
-        if self._missing(goal) or not needed <= seen or previous.score == -np.inf:
+        if self._missing(goal) or not needed <= seen or (previous or solution).score == -np.inf:
             return False
+        if not previous:
+            # Mergers do not raise the likelihood, so a split that has not raised it has failed.
+            return solution.likelihood < goal.likelihood
         rate = (solution.score - previous.score) / (len(previous.sides) - now)
         reach = solution.score + max(rate, 0) * max(now - k, 0)
         return reach < goal.score + max(_PRECISION * goal.score, 0.5)
@@ -179,4 +183,4 @@ def merge(problem: Problem, solution: Solution, mergers: Sequence[tuple[int, int
     joining, sides = np.delete(joining, gone, axis=1), np.delete(solution.sides, gone)
     pairs = joining.T @ solution.pairs @ joining
     beliefs = solution.beliefs @ joining
-    return run_em(problem, beliefs, sides, _TRIAL_ROUNDS // 3, pairs, _PRECISION)
+    return run_em(problem, beliefs, sides, _TRIAL_ROUNDS, pairs, 10 * _PRECISION)

@@ -8,6 +8,7 @@ the edge's label. With all the features together that is stacking (Ghasemian and
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,20 +77,20 @@ def stack(graph: LabeledGraph, finest: Hierarchy, cavities: Floats, wiring_given
     likelihoods, nats, for_labels = [], [], weights[:0]
     for_groups = len(finest.sides) * len(chosen) / graph.m
     for name in PREDICTORS:
-        logit = _logit_with_groups if "groups" in name else _logit
+        has_groups = "groups" in name
         # The one other choice is no edge, whose features are all 0.
         design = signs * np.r_[_design(held.edge, name), _design(vacant.edge, name)]
-        for_edges, rows = logit(design[:, None], signs * log_odds[:, None], weights)
+        for_edges, rows = _logit(design[:, None], signs * log_odds[:, None], weights, has_groups)
         rows *= not wiring_given
         if held.label:
             design = _design(held.label, name)
             design = (design - design[is_true][:, None])[~is_true]
             design = design.reshape(len(chosen), graph.n_labels - 1, -1)
-            for_labels, label_rows = logit(design, 0.0, weights[is_edge])
+            for_labels, label_rows = _logit(design, 0.0, weights[is_edge], has_groups)
             rows[is_edge] += label_rows
         likelihoods.append(weights * rows)
         cost = len(for_edges) * (not wiring_given) + len(for_labels)
-        nats.append(weights @ rows - cost - ("groups" in name) * for_groups)
+        nats.append(weights @ rows - cost - has_groups * for_groups)
     differences = np.array(likelihoods)[:, None] - likelihoods
     variances = differences[..., is_edge].var(axis=2) * len(chosen)
     variances += differences[..., ~is_edge] ** 2 @ (1 / repeats)
@@ -129,25 +130,14 @@ def _vacant_pairs(graph: LabeledGraph, chosen: Ints) -> tuple[Ints, Floats, Ints
     return vacant, repeats * 2 * len(chosen) / draws, repeats, log_odds
 
 
-def _logit_with_groups(
-    design: Floats, offsets: Floats | float, weights: Floats
-) -> tuple[Floats, Floats]:
-    """The last feature is the groups', and its coefficient may not be negative (Breiman).
-
-    Groups that say nothing would otherwise give an edge away, by the dent that its removal makes.
-    """
-    coefficients, rows = _logit(design, offsets, weights)
-    if coefficients[-1] >= 0:
-        return coefficients, rows
-    coefficients, rows = _logit(design[..., :-1], offsets, weights)
-    return np.append(coefficients, 0), rows
-
-
-def _logit(design: Floats, offsets: Floats | float, weights: Floats) -> tuple[Floats, Floats]:
+def _logit(design: Floats, offsets: Any, weights: Floats, groups: bool) -> tuple[Floats, Floats]:
     """McFadden's conditional logit by Newton's method: coefficients, and each row's log-likelihood.
 
     ``design[row, choice, feature]`` is for the choices not made, less the one made. A wide normal
     prior keeps the coefficients finite where the features are never wrong.
+
+    With ``groups`` the last feature is theirs, and its coefficient may not be negative (Breiman).
+    Groups that say nothing would otherwise give an edge away, by the dent that its removal makes.
     """
     flat, ridge = design.reshape(-1, design.shape[2]), np.eye(design.shape[2]) / 100
 
@@ -168,4 +158,7 @@ def _logit(design: Floats, offsets: Floats | float, weights: Floats) -> tuple[Fl
         while (trial := evaluate(coefficients + step))[0] < best - 1e-6:
             step /= 2
         gain, coefficients, (best, rows, chances) = trial[0] - best, coefficients + step, trial
+    if groups and coefficients[-1] < 0:
+        others, rows = _logit(design[..., :-1], offsets, weights, False)
+        return np.append(others, 0), rows
     return coefficients, rows

@@ -16,8 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..detect.blind_search import TINY
+from ..arrays import TINY, Floats
 from ..detect.significance import LEVEL
 from ..graph import LabeledGraph
 from ..io.replacing import replacing

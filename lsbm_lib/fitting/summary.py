@@ -20,6 +20,7 @@ _RIVALS = {
     None: "it shows no stable groups",
     "vertex effects": "each vertex's own degree and labels explain it as well as groups do",
     "walks": "ties between neighbours of neighbours explain it as well as groups do",
+    "continuum": "its groups shade into each other, as slices of a line or a plane would",
 }
 # The longest list that a summary spells out.
 _SHOWN = 12
@@ -70,6 +71,12 @@ def as_dict(result: Fit) -> dict[str, Any]:
         "cautions": list(_cautions(result)),
         "notes": list(result.graph.notes),
     }
+
+
+def wants_more(result: Fit) -> bool:
+    """Whether more groups than the finest have a decisively better score."""
+    more = (score for k, score in result.scores.items() if sum(k) > len(result.hierarchy.sides))
+    return bool(max(more, default=-math.inf) > result.evidence + DECISIVE)
 
 
 def _plain(name: Hashable) -> Hashable:
@@ -155,9 +162,7 @@ def _cautions(result: Fit) -> Iterator[str]:
         yield "These groups are only one way to cut the graph: do not quote them as a finding."
     if not result.has_groups:
         return
-    better = max(result.scores, key=result.scores.get, default=())
-    is_larger = sum(better) > len(result.hierarchy.sides)
-    if is_larger and result.scores[better] > result.evidence + DECISIVE:
+    if wants_more(result):
         yield "The score prefers more groups, so the probabilities of these may be too sure."
     if max(result.supported[-1]) == most_groups(result.graph):
         yield "The finest level has the most groups that a fit of this graph can hold."

@@ -4,8 +4,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .evidence import decisive_margin
-from .hierarchy import Counts, Hierarchy
+from ..arrays import Floats
+from .em import Solution
+from .evidence import decisive_margin, sampling_error
+from .gaps import are_slices
+from .hierarchy import Counts, Hierarchy, Scores
 from .stacking import Stack
 
 Finding: TypeAlias = Literal["none", "unstable", "groups", "untested"]
@@ -37,11 +40,12 @@ def choose_level(hierarchy: Hierarchy, stack: Stack, separated: int) -> Counts:
     return next(counts for counts in cuts if max(counts) > 1)
 
 
-def best_rival(stack: Stack) -> str | None:
+def best_rival(stack: Stack, best: Solution, scores: Scores, stays: Floats) -> str | None:
     """The rival that explains the graph as well as the groups do, if there is one.
 
     A rival wins if the groups gain little beside it. The walks also win if they add clearly to the
-    groups, and the groups add next to nothing in return.
+    groups, and the groups add next to nothing in return. But enough groups can mimic any
+    continuum, so that rival is judged by the edges' steps, each kind weighed by ``stays``.
     """
     rivals, error = stack.gain("walks", over="degrees")
     alone, walks = (stack.gain(name, over="vertex effects")[0] for name in ("groups", "walks"))
@@ -49,4 +53,10 @@ def best_rival(stack: Stack) -> str | None:
         return "walks" if walks > rivals / 2 else "vertex effects"
     added, error = stack.gain("groups and walks", over="walks")
     missed = stack.gain("groups and walks", over="groups")[0]
-    return None if model_fits(stack) or added - error > _SHARE_ADDED * missed else "walks"
+    if not model_fits(stack) and added - error <= _SHARE_ADDED * missed:
+        return "walks"
+    # Groups can lie in a row and be real. Then the model fits, and clearly worse with fewer.
+    fewer = max((score for k, score in scores.items() if k < best.counts), default=-np.inf)
+    is_sharp = model_fits(stack) and best.score - fewer > sampling_error(best.score)
+    is_open = len(best.counts) == 1 and not is_sharp
+    return "continuum" if is_open and are_slices(np.tensordot(stays, best.pairs, 1)) else None

@@ -13,7 +13,6 @@ import pytest
 
 #: Constants that follow from something else, and from what.
 DERIVED = {
-    "detect.blind_search.TINY": "above the rounding error of a sum of a million doubles",
     "detect.significance.LEVEL": "the customary level, which the manual states",
     "fitting.storage._VERSION": "the version of the file format",
 }
@@ -59,7 +58,7 @@ GUARDED = {
         "test_known_vertices_are_not_given_up_for_a_slightly_likelier_split",
     ),
     "fitting.gaps._SEPARATED": (0.5, "test_biases_are_no_groups_when_the_stars_are_words"),
-    "fitting.gaps._DOMINANT": (2, "test_a_clique_beside_a_continuum_is_no_gap"),
+    "fitting.gaps._JUMP": (0, "test_slices_of_a_line_or_a_plane_are_no_groups"),
     "fitting.limits.MAX_COMBINATIONS": (10**6, "test_too_many_combinations_of_layers_are_refused"),
     "fitting.limits.SEARCHED_GROUPS": (65, "test_limits_are_named"),
     "fitting.limits._MAX_MESSAGE_ENTRIES": (10**12, "test_a_huge_graph_has_room_for_fewer_groups"),

@@ -16,6 +16,7 @@ NO_GROUPS = {
     "preferential attachment": nx.barabasi_albert_graph(300, 2, seed=0),
     "tree": nx.random_labeled_tree(300, seed=0),
     "balanced tree": nx.balanced_tree(2, 7),
+    "wide tree": nx.balanced_tree(8, 3),
     "grid": nx.grid_2d_graph(12, 12),
 }
 
