@@ -2,6 +2,8 @@
 
 import math
 
+from .hierarchy import Scores
+
 #: A gain in score of this much is odds of about 150 to 1: Kass and Raftery's "very strong".
 DECISIVE = 5
 
@@ -12,6 +14,11 @@ def decisive_margin(error: float) -> float:
     At z standard errors its log-likelihood ratio is z²/2, so z is about 3.2.
     """
     return math.sqrt(2 * DECISIVE) * error
+
+
+def wants_more(scores: Scores, groups: int, score: float) -> bool:
+    """Whether more than so many ``groups`` are decisively better than their ``score``."""
+    return any(sum(k) > groups and other > score + DECISIVE for k, other in scores.items())
 
 
 def sampling_error(score: float) -> float:

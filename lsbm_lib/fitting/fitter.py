@@ -23,6 +23,7 @@ from . import verdict
 from .categories import find_categories
 from .consensus import Consensus
 from .em import Solution
+from .evidence import wants_more
 from .gaps import counts_have_gap, separated_level
 from .hierarchy import Hierarchy
 from .known import Known, find_known, with_unnamed
@@ -33,7 +34,6 @@ from .restarts import first_solution, search_groups
 from .result import Fit, fit_at_level, per_side
 from .split_merge import SplitMerge, Wanted
 from .stacking import stack
-from .summary import wants_more
 
 
 def fit(
@@ -58,8 +58,9 @@ def fit(
     wiring. It also chooses whether the degrees by label are the vertices' own or their groups'. The
     probabilities are the mean over several good runs.
 
-    The groups found are merged into a tree, of which one level is shown. They count as real if no
-    rival predicts held-out edges and labels as well, or if a gap separates them.
+    The groups found are merged into a tree, of which one level is shown. They count as real if
+    a gap separates them. Otherwise no rival may predict held-out edges and labels as well, and
+    they may not be slices of a continuum.
 
     The p-value is exact for the null hypothesis that the graph is uniform among the simple graphs
     with the same :math:`d_{u\ell}`, sides and direction. The test has a fixed random stream, so
@@ -104,7 +105,8 @@ def fit(
         if any(count is None and k > 1 for count, k in zip(wanted, named, strict=True)):
             wanted = with_unnamed(blind(), wanted, list(numbers), named)
         result = _fit(graph, test, wanted, (numbers, names), bar.update, rng)
-        if result.has_gap or not any(wanted) or not (result.rival or wants_more(result)):
+        is_too_few = wants_more(result.scores, len(result.hierarchy.sides), result.evidence)
+        if result.has_gap or not any(wanted) or not (result.rival or is_too_few):
             return result
         # With too few groups, walks can stand in for the finer ones, and slices look like groups.
         return replace(result, finding=blind().finding, rival=blind().rival)
@@ -162,7 +164,10 @@ def _fit(
         sound = best.activities != "per label" or held_out.gain("groups", "vertex effects")[0] > 0
         # Without a cycle, no edge confirms what another says.
         if odds > max(prior, 0) and (sound or finding != "none") and not is_forest(graph):
-            has_gap = is_gap or counts_have_gap(best, problem, scores)
+            # A few wide slices of a continuum look like clumps too, but the score wants more.
+            is_wide = wants_more(scores, len(best.sides), best.score)
+            is_gap &= not (is_wide and k == len(hierarchy.sides))
+            has_gap = is_gap or (not is_wide and counts_have_gap(best, problem))
             rival = None if has_gap else verdict.best_rival(held_out, best, scores, stays)
             finding = "unstable" if rival else "groups"
     levels = hierarchy.stable_levels()

@@ -1,4 +1,4 @@
-"""Gaps between groups, which slices of a continuum do not have: in the wiring, or in the counts."""
+"""What tells groups from slices of a continuum: gaps in the wiring or the counts, and jumps."""
 
 import numpy as np
 from scipy import linalg, sparse
@@ -10,7 +10,7 @@ from ..graph import LabeledGraph
 from ..randomness import independent_stream
 from .em import Solution, squared_correlations
 from .evidence import DECISIVE
-from .hierarchy import Hierarchy, Scores
+from .hierarchy import Hierarchy
 from .problem import Problem
 
 # The share that counts as nearly all. It must exceed what a continuum gives: a line that is cut in
@@ -52,9 +52,8 @@ def separated_level(graph: LabeledGraph, weights: Floats, hierarchy: Hierarchy) 
         is_decisive = (1 - ratio) ** 2 * border > 2 * DECISIVE * ratio
         is_gap = bool(is_decisive and share > _SEPARATED + 0.5 / np.sqrt(graph.n))
         # A clique that hangs by a thread makes a gap too, but says nothing of the other vertices.
-        is_whole = volumes.max() > _SEPARATED * volumes.sum()
-        surplus = (share - _SEPARATED) * (k - 1)
-        best = max(best, (surplus, 0, False) if is_whole else (surplus, k, is_gap))
+        level = (0, False) if volumes.max() > _SEPARATED * volumes.sum() else (k, is_gap)
+        best = max(best, ((share - _SEPARATED) * (k - 1), *level))
     return best[1:]
 
 
@@ -87,16 +86,14 @@ def are_slices(table: Floats) -> bool:
     return bool((table * squares**2).sum() < _JUMP * (table * squares).sum())
 
 
-def counts_have_gap(solution: Solution, problem: Problem, scores: Scores) -> bool:
+def counts_have_gap(solution: Solution, problem: Problem) -> bool:
     """Whether the vertices' counts of edges come in clumps, which tell their groups by themselves.
 
     The clumps must be decisively likelier than a continuum, and on some side the counts alone must
-    leave little doubt between any two of its groups. A few wide slices of a continuum can do that
-    too, but then the ``scores`` prefer more of them.
+    leave little doubt between any two of its groups.
     """
     log_priors, sides = solution.log_priors[problem.profiles], solution.sides
-    is_too_few = sum(max(scores, key=scores.__getitem__)) > len(sides)
-    if is_too_few or logsumexp(log_priors, axis=1).sum() < DECISIVE:
+    if logsumexp(log_priors, axis=1).sum() < DECISIVE:
         return False
     beliefs = softmax(log_priors, axis=1)
     own = (beliefs[:, sides == side] for side, count in enumerate(solution.counts) if count > 1)

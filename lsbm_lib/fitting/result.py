@@ -36,7 +36,8 @@ class Fit:
 
     ``finding`` is ``"groups"`` if they beat random wiring and their rivals. It is ``"unstable"`` if
     the graph is not random, but the ``rival`` explains it as well or no groups pay for themselves,
-    and else ``"none"``. ``has_gap`` says that a gap separates the groups, which no continuum shows.
+    and else ``"none"``. A rival is ``"vertex effects"``, ``"walks"`` or ``"continuum"``.
+    ``has_gap`` says that a gap separates the groups, which no continuum shows.
     ``p_value`` is that of the test against random wiring, which :func:`fit` describes.
 
     ``evidence`` is the score of the finest groups: the log of the Bayes factor against random

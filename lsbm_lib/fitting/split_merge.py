@@ -32,8 +32,7 @@ class SplitMerge:
     def __init__(self, problem: Problem, wanted: Wanted, start: Solution) -> None:
         self.problem, self.wanted, self.best = problem, wanted, start
         self.scores = {start.counts: start.score}
-        self._best_split = start._replace(score=-np.inf)
-        self._most = most_groups(problem.graph)
+        self._best_split, self._most = start._replace(score=-np.inf), most_groups(problem.graph)
 
     def run(self, proposals: Sequence[Proposal], rng: Generator) -> Solution:
         """Improve the start by splits and mergers, and let the result settle."""

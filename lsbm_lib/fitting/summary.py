@@ -9,7 +9,7 @@ import numpy as np
 from ..detect.significance import LEVEL
 from ..io.description import describe
 from ..io.wording import counted, printable
-from .evidence import DECISIVE
+from .evidence import wants_more
 from .limits import most_groups
 
 # The result's class calls this module, so its name is not imported here.
@@ -71,12 +71,6 @@ def as_dict(result: Fit) -> dict[str, Any]:
         "cautions": list(_cautions(result)),
         "notes": list(result.graph.notes),
     }
-
-
-def wants_more(result: Fit) -> bool:
-    """Whether more groups than the finest have a decisively better score."""
-    more = (score for k, score in result.scores.items() if sum(k) > len(result.hierarchy.sides))
-    return bool(max(more, default=-math.inf) > result.evidence + DECISIVE)
 
 
 def _plain(name: Hashable) -> Hashable:
@@ -162,7 +156,7 @@ def _cautions(result: Fit) -> Iterator[str]:
         yield "These groups are only one way to cut the graph: do not quote them as a finding."
     if not result.has_groups:
         return
-    if wants_more(result):
+    if wants_more(result.scores, len(result.hierarchy.sides), result.evidence):
         yield "The score prefers more groups, so the probabilities of these may be too sure."
     if max(result.supported[-1]) == most_groups(result.graph):
         yield "The finest level has the most groups that a fit of this graph can hold."

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .em import Solution
-from .evidence import decisive_margin, sampling_error
+from .evidence import decisive_margin, sampling_error, wants_more
 from .gaps import are_slices
 from .hierarchy import Counts, Hierarchy, Scores
 from .stacking import Stack
@@ -52,11 +52,12 @@ def best_rival(stack: Stack, best: Solution, scores: Scores, stays: Floats) -> s
     if rivals > decisive_margin(error) and alone < _SHARE_ALONE * rivals:
         return "walks" if walks > rivals / 2 else "vertex effects"
     added, error = stack.gain("groups and walks", over="walks")
-    missed = stack.gain("groups and walks", over="groups")[0]
-    if not model_fits(stack) and added - error <= _SHARE_ADDED * missed:
+    missed, fits = stack.gain("groups and walks", over="groups")[0], model_fits(stack)
+    if not fits and added - error <= _SHARE_ADDED * missed:
         return "walks"
-    # Groups can lie in a row and be real. Then the model fits, and clearly worse with fewer.
+    # Groups can lie in a row and be real. Then the model fits, and at their number the score peaks.
     fewer = max((score for k, score in scores.items() if k < best.counts), default=-np.inf)
-    is_sharp = model_fits(stack) and best.score - fewer > sampling_error(best.score)
-    is_open = len(best.counts) == 1 and not is_sharp
-    return "continuum" if is_open and are_slices(np.tensordot(stays, best.pairs, 1)) else None
+    is_sharp = fits and best.score - fewer > sampling_error(best.score)
+    if len(best.counts) > 1 or (is_sharp and not wants_more(scores, len(best.sides), best.score)):
+        return None
+    return "continuum" if are_slices(np.tensordot(stays, best.pairs, 1)) else None

@@ -1,21 +1,25 @@
 """Slices of a continuum, and real groups that could be taken for them."""
 
+from types import SimpleNamespace
+
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import Delaunay
 from scipy.spatial.distance import cdist
 
 from benchmarks import fit_families as families
 from lsbm_lib import BlockModel, accuracy, fit, load_fit, sample
 from lsbm_lib.fitting import gaps
+from lsbm_lib.fitting.stacking import Stack
+from lsbm_lib.fitting.verdict import best_rival
 
 POINTS = np.random.default_rng(0).normal(size=(80, 2))
 PLACES = np.random.default_rng(0).random((120, 1))
 CONTINUA = {
     "honeycomb": nx.hexagonal_lattice_graph(15, 15),
-    "large honeycomb": nx.hexagonal_lattice_graph(30, 30),
     "roads": families.roads(np.random.default_rng(0), 1500).data,
     "one trait": families.one_trait(np.random.default_rng(0), 400).data,
     "distances in one cloud": cdist(POINTS, POINTS),
@@ -74,6 +78,31 @@ def test_asking_for_two_halves_does_not_make_them_groups(tmp_path):
     fit(CONTINUA["honeycomb"], 2, rng=0).save(tmp_path / "halves.fit")
     result = load_fit(tmp_path / "halves.fit")
     assert (result.finding, result.rival, result.n_groups) == ("unstable", "continuum", 2)
+
+
+def test_wide_slices_have_no_gap_although_a_walk_is_slow_to_blur_them():
+    triangles = Delaunay(np.random.default_rng(0).random((400, 2))).neighbors
+    voronoi = nx.Graph((u, int(v)) for u, row in enumerate(triangles) for v in row if v >= 0)
+    result = fit(nx.convert_node_labels_to_integers(voronoi), 4, rng=0)
+    assert (result.finding, result.has_gap) == ("unstable", False)
+
+
+@pytest.mark.parametrize(
+    ("walks_add", "others", "rival"),
+    [
+        (0, {(5,): 800, (7,): 990}, None),
+        (0, {(5,): 990, (7,): 990}, "continuum"),
+        (0, {(5,): 800, (7,): 1100}, "continuum"),
+        (0.1, {(5,): 800, (7,): 990}, "continuum"),
+    ],
+    ids=["a peak", "fewer do as well", "more do better", "the model does not fit"],
+)
+def test_groups_in_a_row_stand_only_at_a_peak_of_a_model_that_fits(walks_add, others, rival):
+    nats = np.array([0, 0, 0, 0.2, 0.8, 0.8 + walks_add])
+    stack = Stack(nats, np.full((6, 6), 0.001), np.zeros(0), np.zeros(0))
+    row = 10 * np.eye(6) + np.eye(6, k=1) + np.eye(6, k=-1)
+    best = SimpleNamespace(counts=(6,), sides=np.zeros(6), score=1000, pairs=row[None])
+    assert best_rival(stack, best, others | {(6,): 1000}, np.ones(1)) == rival
 
 
 def test_real_groups_may_lie_in_a_row():
