@@ -109,7 +109,8 @@ def fit(
         if result.has_gap or not any(wanted) or not (result.rival or is_too_few):
             return result
         # With too few groups, walks can stand in for the finer ones, and slices look like groups.
-        return replace(result, finding=blind().finding, rival=blind().rival)
+        has_gap = blind().has_gap and blind().groups_per_side == result.groups_per_side
+        return replace(result, finding=blind().finding, rival=blind().rival, has_gap=has_gap)
 
 
 def _problems(

@@ -117,10 +117,9 @@ def _held_out(result: Fit) -> Iterator[str]:
     yield f"Held-out edges, in nats per edge over chance: {'; '.join(gains)}."
     if result.has_groups:
         added, error = result.stack.gain("groups and walks", over="walks")
-        yield (
-            f"Adding the groups to all their rivals makes a held-out edge {math.exp(added):.2f} "
-            f"times as likely (a gain of {added:z.3f} nats, standard error {error:.3f})."
-        )
+        line = "Adding the groups to degrees, vertex effects and walks makes a held-out edge"
+        gain = f"a gain of {added:z.3f} nats, standard error {error:.3f}"
+        yield f"{line} {math.exp(added):.2f} times as likely ({gain})."
     if result.has_gap:
         yield "A gap separates the groups: they are not slices of a continuum."
 

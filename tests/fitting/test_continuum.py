@@ -105,6 +105,11 @@ def test_groups_in_a_row_stand_only_at_a_peak_of_a_model_that_fits(walks_add, ot
     assert best_rival(stack, best, others | {(6,): 1000}, np.ones(1)) == rival
 
 
+def test_clouds_keep_their_gap_when_their_number_is_given():
+    result = fit(families.clouds(np.random.default_rng(0), 200).data, 3, rng=0)
+    assert (result.finding, result.has_gap, result.n_groups) == ("groups", True, 3)
+
+
 def test_real_groups_may_lie_in_a_row():
     rates = 25 * 0.25 ** np.abs(np.arange(6)[:, None] - np.arange(6))
     graph, truth = sample(BlockModel(rates), 2400, rng=0)
