@@ -47,7 +47,7 @@ GUARDED = {
     "fitting.em.FINAL_ROUNDS": (1, "test_em_settles"),
     "fitting.em._OSCILLATING": (
         math.inf,
-        "test_hubs_make_messages_oscillate_but_win_no_groups_by_that",
+        "test_heavy_edges_make_messages_oscillate_but_add_no_groups_by_that",
     ),
     "fitting.em._LEAST_CERTAINTY": (
         0.01,

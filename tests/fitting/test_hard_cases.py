@@ -58,6 +58,16 @@ def test_hubs_that_avoid_each_other_are_not_groups():
     assert alarms <= 3  # at level 0.05, four have a chance of 0.002
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_heavy_edges_make_messages_oscillate_but_add_no_groups_by_that(seed):
+    rng = np.random.default_rng(seed)
+    truth, activities = rng.integers(3, size=75), rng.lognormal(0, 1, 75)
+    means = np.outer(activities, activities) * np.where(truth[:, None] == truth, 4, 1)
+    counts = np.triu(rng.poisson(means), 1)
+    result = fit(counts + counts.T, rng=0)
+    assert (result.strengths, result.levels[-1], result.converged) == (True, 3, True)
+
+
 def test_hubs_make_messages_oscillate_but_win_no_groups_by_that():
     rng = np.random.default_rng(0)
     for _ in range(6):
