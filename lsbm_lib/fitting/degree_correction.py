@@ -49,7 +49,7 @@ class CountLaws:
     """
 
     def __init__(self, table: Floats, sides: Ints, rows: Ints) -> None:
-        self.table, self.sides, self.rows, members = table, sides, rows, np.bincount(rows)
+        self.table, self.sides, self.rows = table, sides, rows
         # Weighted degrees are rounded up, since their laws are those of whole numbers.
         self.degrees = np.ceil(table.sum(axis=1) - 1e-3).astype(int)
         # The gamma function is needed only once for each distinct count in each column.
@@ -60,6 +60,7 @@ class CountLaws:
         signs = np.where(column < table.shape[1], 1.0, -1.0)
         self._terms = sparse.csr_array((signs, (row, which)), (len(table), len(distinct)))
 
+        members = np.bincount(rows)
         whole, profiles = members[:, None] * np.eye(2)[sides], np.arange(len(table))
         self._one_mix, self._one_degree = np.zeros((2, len(table), 1))
         self._one_mix[:, 0] = self._mix_ratios(whole)[profiles, sides]

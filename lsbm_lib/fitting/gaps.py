@@ -9,7 +9,7 @@ from ..arrays import TINY, Floats
 from ..graph import LabeledGraph
 from ..randomness import independent_stream
 from .em import Solution, squared_correlations
-from .evidence import DECISIVE
+from .evidence import DECISIVE, decisive_margin
 from .hierarchy import Hierarchy
 from .problem import Problem
 
@@ -49,7 +49,7 @@ def separated_level(graph: LabeledGraph, weights: Floats, hierarchy: Hierarchy) 
         share = (volumes @ (centres**2).sum(axis=1) - 1) / (k - 1)
         ratio = (1 - share) / (1 - 8 / np.pi**2)
         border = 1 + 2 * np.not_equal(*clusters[graph.edges.T]).sum() / k
-        is_decisive = (1 - ratio) ** 2 * border > 2 * DECISIVE * ratio
+        is_decisive = 1 - ratio > decisive_margin(np.sqrt(abs(ratio) / border))
         is_gap = bool(is_decisive and share > _SEPARATED + 0.5 / np.sqrt(graph.n))
         # A clique that hangs by a thread makes a gap too, but says nothing of the other vertices.
         level = (0, False) if volumes.max() > _SEPARATED * volumes.sum() else (k, is_gap)

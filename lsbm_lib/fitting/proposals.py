@@ -20,6 +20,7 @@ from ..messages.simd import WIDTH
 from .problem import Problem
 
 Proposal: TypeAlias = Callable[[Ints, Generator], Floats]
+Splitter: TypeAlias = Callable[[LabeledGraph, Generator], Floats]
 
 
 def proposals(problem: Problem, found: Sequence[Split], first: int) -> list[Proposal]:
@@ -55,9 +56,7 @@ def _across_groups(found: Sequence[Split], groups: Ints, rng: Generator) -> Floa
     return max(found, key=lambda split: novelty(split) * rng.uniform(0.8, 1)).rows
 
 
-def _inside_groups(
-    graph: LabeledGraph, split: Callable[..., Floats], groups: Ints, rng: Generator
-) -> Floats:
+def _inside_groups(graph: LabeledGraph, split: Splitter, groups: Ints, rng: Generator) -> Floats:
     """Split the subgraph of each group. On two sides a group has none, so it takes a partner."""
     if graph.sides is not None:
         first, second = groups[graph.edges[rng.integers(graph.m, size=graph.n)].T]

@@ -8,7 +8,6 @@ the edge's label. With all the features together that is stacking (Ghasemian and
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +85,7 @@ def stack(graph: LabeledGraph, finest: Hierarchy, cavities: Floats, wiring_given
             design = _design(held.label, name)
             design = (design - design[is_true][:, None])[~is_true]
             design = design.reshape(len(chosen), graph.n_labels - 1, -1)
-            for_labels, label_rows = _logit(design, 0.0, weights[is_edge], has_groups)
+            for_labels, label_rows = _logit(design, np.zeros(1), weights[is_edge], has_groups)
             rows[is_edge] += label_rows
         likelihoods.append(weights * rows)
         cost = len(for_edges) * (not wiring_given) + len(for_labels)
@@ -130,7 +129,7 @@ def _vacant_pairs(graph: LabeledGraph, chosen: Ints) -> tuple[Ints, Floats, Ints
     return vacant, repeats * 2 * len(chosen) / draws, repeats, log_odds
 
 
-def _logit(design: Floats, offsets: Any, weights: Floats, groups: bool) -> tuple[Floats, Floats]:
+def _logit(design: Floats, offset: Floats, weights: Floats, groups: bool) -> tuple[Floats, Floats]:
     """McFadden's conditional logit by Newton's method: coefficients, and each row's log-likelihood.
 
     ``design[row, choice, feature]`` is for the choices not made, less the one made. A wide normal
@@ -142,7 +141,7 @@ def _logit(design: Floats, offsets: Any, weights: Floats, groups: bool) -> tuple
     flat, ridge = design.reshape(-1, design.shape[2]), np.eye(design.shape[2]) / 100
 
     def evaluate(coefficients: Floats) -> tuple[float, Floats, Floats]:
-        odds = np.exp(((flat @ coefficients).reshape(design.shape[:2]) + offsets).clip(max=500))
+        odds = np.exp(((flat @ coefficients).reshape(design.shape[:2]) + offset).clip(max=500))
         totals = 1 + odds.sum(axis=1)
         rows = -np.log(totals)
         penalty = coefficients @ ridge @ coefficients / 2
@@ -159,6 +158,6 @@ def _logit(design: Floats, offsets: Any, weights: Floats, groups: bool) -> tuple
             step /= 2
         gain, coefficients, (best, rows, chances) = trial[0] - best, coefficients + step, trial
     if groups and coefficients[-1] < 0:
-        others, rows = _logit(design[..., :-1], offsets, weights, False)
+        others, rows = _logit(design[..., :-1], offset, weights, False)
         return np.append(others, 0), rows
     return coefficients, rows
